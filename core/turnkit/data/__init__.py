@@ -1,0 +1,1 @@
+"""Sequences, labelled data sets, and the ways to split them."""

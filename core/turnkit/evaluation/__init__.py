@@ -1,0 +1,1 @@
+"""Scoring models, cross-validating recipes, and saying which differences are real."""

@@ -1,0 +1,1 @@
+"""Fitting a recipe, and the one path by which every command predicts."""

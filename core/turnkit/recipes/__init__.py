@@ -1,0 +1,1 @@
+"""Recipes: TOML that assembles components into a predictor."""

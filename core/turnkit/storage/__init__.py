@@ -1,0 +1,1 @@
+"""Files that hold data only, so that opening one runs no code."""

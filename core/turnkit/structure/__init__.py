@@ -1,0 +1,1 @@
+"""Observed turns, secondary structure and angles from PDB, mmCIF and DSSP files."""
