@@ -1,0 +1,1 @@
+"""The ESM-2 protein language models as feature sources."""

@@ -1,0 +1,1 @@
+"""Fixed-size kernel logistic regression."""

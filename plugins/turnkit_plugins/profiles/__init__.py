@@ -1,0 +1,1 @@
+"""Sequence profiles: read from files, or made by PSI-BLAST."""

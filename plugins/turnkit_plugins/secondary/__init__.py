@@ -1,0 +1,1 @@
+"""Predicted secondary structure and dihedral angles."""

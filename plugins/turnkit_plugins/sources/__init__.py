@@ -1,0 +1,1 @@
+"""Feature sources that need no other program or model."""
