@@ -7,6 +7,7 @@ import numpy as np
 
 from turnkit.chains import UNKNOWN
 from turnkit.components.base import Component, State
+from turnkit.progress_bars import progress
 from turnkit.samples import Sample, Scores, Task, stack_rows
 
 
@@ -39,7 +40,7 @@ class RowClassifier(Classifier):
 
     def fit(self, samples: Sequence[Sample], tasks: Sequence[Task]) -> None:
         state = {}
-        for task in tasks:
+        for task in progress(tasks, f"Fitting {self.name}"):
             labels = task.stacked(samples)
             known = labels != UNKNOWN
             seen, compact = np.unique(labels[known], return_inverse=True)

@@ -37,6 +37,10 @@ class Spec(Generic[C]):
         options = {key: value for key, value in table.items() if key != "use"}
         if unknown := options.keys() - component.Options.model_fields.keys():
             raise ValueError(unknown_name(f"option of {component.name}", min(unknown), component.Options.model_fields))
+        for key, value in options.items():  # A table with no `use` changes the options of a default component.
+            default = component.Options.model_fields[key].default
+            if isinstance(value, dict) and "use" not in value and isinstance(default, dict) and "use" in default:
+                options[key] = default | value
         return cls(component, component.Options.model_validate(options))
 
     def dump(self) -> dict[str, Any]:

@@ -43,7 +43,7 @@ class Training(Options):
         default=None,
         gt=0,
         le=0.5,
-        description="Fit postprocessors on this share of the chains, which the classifier skips",
+        description="Fit postprocessors on this share of chains, which the classifier skips",
     )
     teacher: str | None = Field(default=None, description="A model whose scores a network also learns from")
 

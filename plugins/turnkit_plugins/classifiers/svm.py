@@ -95,7 +95,7 @@ class Svm(Classifier):
         lengths = [len(sample.chain) for sample in samples]
         held = np.repeat(hold_out([s.chain for s in samples], self.options.calibration, self.context), lengths)
         rows, machines, truths = stack_rows(samples), [], []
-        for task in tasks:
+        for task in turnkit.progress(tasks, "Fitting SVMs"):
             labels = task.stacked(samples)
             for label in [1] if task.classes == 2 else range(task.classes):
                 machines.append(self._fit_machine(rows, labels == label, (labels != UNKNOWN) & ~held, task.name))

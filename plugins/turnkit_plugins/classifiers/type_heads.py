@@ -55,11 +55,10 @@ class Multinomial(Wrapper, TypeHead):
     example_options = {"classifier": "propensity"}
 
     class Options(_HeadOptions):
-        also_learn: list[Question] = Field([], description="Questions to learn per residue, not derive from windows")
+        also_learn: list[Question] = Field([], description="Questions to learn per residue too, and average with")
 
     def fit(self, samples: Sequence[Sample], tasks: Sequence[Task]) -> None:
-        direct = [task for task in (*tasks, *_TYPE_TASKS) if task.name in self.options.also_learn]
-        self.fit_inner(samples, [*direct, _WINDOW_TASK])
+        self.fit_inner(samples, [*map(Task.question, self.options.also_learn), _WINDOW_TASK])
 
     def predict(self, sample: Sample) -> Scores:
         scores = self.inner.predict(sample)
@@ -72,4 +71,6 @@ class Multinomial(Wrapper, TypeHead):
         for offset in range(1, TURN_LENGTH):
             in_none[offset:] *= not_in_window[:-offset]
         both = np.stack([in_none, 1 - in_none], axis=2)
-        return {name: both[:, index] for index, name in enumerate(QUESTIONS)} | scores | {"window": windows}
+        derived = {name: both[:, index] for index, name in enumerate(QUESTIONS)}
+        averaged = {name: (derived[name] + scores[name]) / 2 for name in self.options.also_learn}
+        return scores | derived | averaged | {"window": windows}

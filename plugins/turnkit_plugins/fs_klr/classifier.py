@@ -39,7 +39,7 @@ class FsKlr(Classifier):
         if np.abs(prototypes).max() < np.finfo(np.float16).max:  # Any nearby point serves as well, at half the size.
             prototypes = prototypes.astype(np.float16)
         kernel, heads = KernelMatrix(rows, prototypes.astype(np.float32), gamma), {}
-        for task, own in zip(tasks, labels[:, known], strict=True):
+        for task, own in zip(turnkit.progress(tasks, "Fitting FS-KLR"), labels[:, known], strict=True):
             weights, offsets, _ = fit_head(kernel, own, task.classes, options.penalty, options.tolerance, seed)
             heads[task.name] = {"weights": weights, "offsets": offsets}
         self.state = {"prototypes": prototypes, "gamma": gamma, "heads": heads}

@@ -54,4 +54,5 @@ class WholeTurns(Postprocessor):
     def apply(self, prediction: Prediction) -> Prediction:
         calls = prediction.calls.copy()
         calls[:, 0] = best_runs(prediction.p_turn - self.state.get("threshold", self.options.threshold))
-        return replace(prediction, calls=calls)
+        # A chain that is too short for a turn has no chance of one either.
+        return replace(prediction, calls=calls, probabilities=prediction.probabilities * (len(calls) >= TURN_LENGTH))

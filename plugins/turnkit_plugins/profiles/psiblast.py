@@ -14,6 +14,7 @@ from turnkit_plugins.profiles.formats import parse_pssm
 from turnkit_plugins.programs import find_program, query_folder, run, stamp
 
 _ADVICE = "Install BLAST+ (the Debian package is ncbi-blast+), or give ready profiles with --input."
+_OPENING_SECONDS = 600
 # BLAST+ otherwise reports each run to NCBI.
 _PRIVATE = {"BLAST_USAGE_REPORT": "false"}
 
@@ -35,7 +36,7 @@ class PsiBlast:
         """BLAST's description of the database, which must open."""
         words = [find_program("blastdbcmd", _ADVICE), "-db", self._database, "-dbtype", "prot", "-info"]
         try:
-            return run(words, "the database", self._context.time_limit, settings=_PRIVATE)
+            return run(words, "the database", _OPENING_SECONDS, settings=_PRIVATE)
         except InputError as error:
             raise InputError(
                 f"--blast-db {self._context.blast_db} is not a protein BLAST database. Make one with "

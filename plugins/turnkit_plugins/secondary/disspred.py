@@ -85,7 +85,7 @@ class DissPred(FeatureSource):
 
         rounds: list[Classifier] = []
         samples = [self._sample(chain, profile, {}) for chain, profile in zip(chains, profiles, strict=True)]
-        for _ in range(options.rounds):
+        for _ in turnkit.progress(range(options.rounds), "Rounds of disspred"):
             if rounds:
                 samples = [
                     self._sample(sample.chain, profile, rounds[-1].predict(sample.unlabelled()))
