@@ -152,7 +152,7 @@ def filters(results: Results) -> str:
 
 def cross_validate(recipes: list[Any], profiles: Path, table: str, work: Path) -> Results:
     dataset, context = profile_set(profiles, table)
-    results = turnkit.compare(recipes, dataset, work / table, context=context).results
+    results = turnkit.compare(recipes, dataset, work / table, jobs=context.threads, context=context).results
     if results["failures"]:
         raise SystemExit(str(results["failures"]))
     return results

@@ -12,7 +12,7 @@ from pathlib import Path
 import turnkit
 
 REGISTRY = Path(__file__).parent / "turnkit_registry"
-SEQUENCE_MODELS = {"fast": "fast-distilled", "esm-small": "esm-small", "best": "best"}
+SEQUENCE_MODELS = {"fast": "fast-distilled", "esm-small": "esm-small-distilled", "best": "best"}
 PROFILE_MODELS = ("debt", "klr", "klr-tuned")
 DATASETS = ("corpus-train", "corpus-valid", "corpus-test")
 PDB_CREDIT = "Labels computed from structures in the wwPDB, with thanks to their depositors."

@@ -23,6 +23,7 @@ settings.load_profile("seeded")
 def own_cache(tmp_path_factory):
     os.environ["TURNKIT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
     os.environ.pop("TURNKIT_CACHE_GB", None)
+    os.environ["BLAST_USAGE_REPORT"] = "false"
 
 
 @pytest.fixture(autouse=True)

@@ -28,7 +28,10 @@ def test_every_hook_format_and_recipe_is_described():
     hooks = [name for name in vars(hookspecs) if name.startswith("turnkit_")]
     for page, names in (("hooks", hooks), ("formats", FORMATS), ("recipes", recipes)):
         assert [name for name in names if f"`{name}`" not in text(f"docs/{page}.md")] == []
-    assert [name for name in recipes if f"| {name} |" not in text("docs/benchmark.md")] == ["fast-distilled"]
+    assert [name for name in recipes if f"| {name} |" not in text("docs/benchmark.md")] == [
+        "esm-small-distilled",
+        "fast-distilled",
+    ]
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in text("README.md")] == []
 
 

@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -88,11 +89,14 @@ def test_against_transformers(request, which):
     np.testing.assert_allclose(on_torch.compute(CHAIN), expected, atol=2e-3, rtol=1e-3)
 
 
-def test_the_vocabulary_is_the_published_one(real):
+def test_the_vocabulary_is_the_published_one():
     from huggingface_hub import hf_hub_download
 
-    with open(hf_hub_download(real, "vocab.txt", revision=Origin.of(real, None).revision)) as published:  # noqa: PTH123
-        assert tuple(published.read().split())[: len(VOCABULARY)] == VOCABULARY
+    try:
+        published = Path(hf_hub_download(REAL, "vocab.txt", revision=Origin.of(REAL, None).revision))
+    except Exception:
+        pytest.skip("the Hugging Face hub does not answer")
+    assert tuple(published.read_text().split())[: len(VOCABULARY)] == VOCABULARY
 
 
 @pytest.mark.parametrize("name", ["esm", "esm-profile"])

@@ -110,9 +110,9 @@ class Catalog:
         """The file of a registered name, or else the path itself."""
         text, path = str(name_or_path), Path(name_or_path)
         is_name = isinstance(name_or_path, str) and any(entry.name == text for entry in self.entries(role))
-        if is_name and path.is_file():
+        if is_name and (path.is_file() or (role == "data set" and path.is_dir())):
             raise InputError(
-                f"{text} is both a named {role} and a file here. Write ./{text} for the file, or rename it."
+                f"{text} is both a named {role} and a path here. Write ./{text} for the path, or rename it."
             )
         if not is_name and path.exists():
             return path

@@ -27,8 +27,14 @@ class Spool(Collection[Chain]):
         """From FASTA files, and from structures, whose chains keep their labels."""
         spool = cls(skip_invalid=skip_invalid)
         for path in paths:
-            fasta = iter_fasta(path, protein=protein, skip_invalid=skip_invalid)
-            spool.add(read_structure(path) if is_structure(path) else progress(fasta, "Checking input"), str(path))
+            if not is_structure(path):
+                fasta = iter_fasta(path, protein=protein, skip_invalid=skip_invalid)
+                spool.add(progress(fasta, "Checking input"), str(path))
+                continue
+            try:
+                spool.add(read_structure(path), str(path))
+            except InputError as error:
+                reject(str(error), skip_invalid)
         if not len(spool):
             raise InputError("no valid record is left to predict.")
         return spool

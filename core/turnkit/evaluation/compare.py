@@ -110,7 +110,7 @@ def compare(
                     known = isinstance(error, TurnkitError | OSError)
                     failures[name] = str(error) if known else f"{type(error).__name__}: {error}"
                     logger.error("%s failed: %s", name, failures[name], exc_info=not known)
-    by_fold[BASELINE] = [baseline(fold) for fold in protocol.folds]
+    by_fold[BASELINE] = _split(baseline(protocol.tested), protocol)
 
     comparison = summarise(dataset, protocol, by_fold, recipes, failures, context.seed)
     if output is not None:

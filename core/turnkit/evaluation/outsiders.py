@@ -7,7 +7,6 @@ import numpy as np
 from turnkit.chains import QUESTIONS, Chain
 from turnkit.errors import InputError, some_of
 from turnkit.evaluation.outcome import Outcome
-from turnkit.evaluation.protocols import Fold
 from turnkit.files import PathLike
 from turnkit.tables import read_records, spreadsheet_text
 
@@ -18,11 +17,13 @@ def _unprocessed(calls: np.ndarray, probabilities: np.ndarray) -> Outcome:
     return Outcome(["classifier"], calls[None], np.stack([probabilities, probabilities], dtype=np.float32))
 
 
-def baseline(fold: Fold) -> Outcome:
-    """The commoner answer everywhere, with the training chains' share of each as its probability."""
-    answers = np.concatenate([chain.truth.answers for chain in fold.train])
-    shares = (answers == 1).sum(axis=0) / np.maximum((answers >= 0).sum(axis=0), 1)
-    probabilities = np.tile(shares, (sum(map(len, fold.test)), 1))
+def baseline(chains: Sequence[Chain]) -> Outcome:
+    """The commoner answer everywhere, with its share as the probability.
+
+    One share serves all folds: shares that differed by fold would rank residues, and give an AUC below a half.
+    """
+    answers = np.concatenate([chain.truth.answers for chain in chains])
+    probabilities = np.tile((answers == 1).sum(axis=0) / np.maximum((answers >= 0).sum(axis=0), 1), (len(answers), 1))
     return _unprocessed(probabilities >= 0.5, probabilities)
 
 

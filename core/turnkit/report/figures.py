@@ -90,9 +90,10 @@ def _errors(own: dict[str, Any]) -> tuple[float, float]:
 
 def _types(axes: Axes, comparison: Comparison) -> None:
     methods = list(_methods(comparison))
-    for index, (name, entry, colour, round_) in enumerate(methods):
+    for name, entry, colour, round_ in methods:
         asked = [question for question in QUESTIONS if question in entry]
-        places = np.arange(len(asked)) + (index + 0.5) * 0.8 / len(methods) - 0.4
+        sharing = [[other for other, own, *_ in methods if question in own] for question in asked]
+        places = [at + (own.index(name) + 0.5 - len(own) / 2) * 0.8 / len(methods) for at, own in enumerate(sharing)]
         heights, errors = [entry[q]["mcc"] for q in asked], np.transpose([_errors(entry[q]) for q in asked])
         style: dict[str, Any] = {"color": colour, "hatch": _HATCHES[round_], "error_kw": {"elinewidth": 0.7}}
         axes.bar(places, heights, 0.8 / len(methods), yerr=errors, label=name, **style)

@@ -83,7 +83,7 @@ def _add_turns(row: Row, caption: str, turns: list[Turn], start: int, end: int) 
                 title,
             )
         )
-    row.height += LANE * (1 + max((lane for _, lane in placed), default=0)) + 2
+    row.height += LANE * (1 + max((lane for _, lane in placed), default=0)) + 3
 
 
 def _add_notes(row: Row, caption: str, notes: list[str]) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy.linalg import cho_factor, cho_solve
+from scipy.linalg.blas import dtrsv
 
 from turnkit_plugins.fs_klr.kernel import KernelMatrix
 
@@ -67,12 +67,12 @@ class Objective:
 
     def preconditioner(self, probabilities: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
         """An approximate inverse of the Hessian, with a block for each output."""
-        factors = [cho_factor(self._sampled_hessian(own * (1 - own)), check_finite=False) for own in probabilities]
+        # NumPy and SciPy each have their own BLAS threads, which spin against each other when calls alternate.
+        # So NumPy factors, and SciPy does only the triangular solves, which use no threads.
+        uppers = [np.linalg.cholesky(self._sampled_hessian(own * (1 - own))).T for own in probabilities]
 
         def solve(residual: np.ndarray) -> np.ndarray:
-            columns = [
-                cho_solve(factor, own, check_finite=False) for factor, own in zip(factors, residual.T, strict=True)
-            ]
+            columns = [dtrsv(upper, dtrsv(upper, own, trans=1)) for upper, own in zip(uppers, residual.T, strict=True)]
             solved = np.stack(columns, axis=1)
             # Moving every class alike changes no probability, and the optimum has no such part.
             return solved if self._binary else solved - solved.mean(axis=1, keepdims=True)

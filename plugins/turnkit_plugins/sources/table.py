@@ -22,7 +22,7 @@ def _is_number(cell: str) -> bool:
 
 def parse_table(text: str) -> list[Record]:
     rows = split_table(text, "it")
-    headed = not any(map(_is_number, rows[0][1]))
+    headed = any(cell.lower() in _BOOKKEEPING for cell in rows[0][1]) or not any(map(_is_number, rows[0][1]))
     header = rows.pop(0)[1] if headed else [str(number) for number in range(1, len(rows[0][1]) + 1)]
     own = {name.lower(): index for index, name in enumerate(header) if name.lower() in _BOOKKEEPING}
     features = [index for index in range(len(header)) if index not in own.values()]
