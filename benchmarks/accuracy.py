@@ -12,20 +12,11 @@ from turnkit.report.tables import number, span
 
 PAGE = Path(__file__).parent.parent / "docs" / "benchmark.md"
 SEQUENCE_MODELS = ("fast", "esm-small", "best")
-# `klr` comes first and so pays for `disspred`, which leaves DEBT's time to its SVMs.
-NAMED = ("klr", "debt", "debt-pssm", "klr-tuned", "chou-fasman", "klr-plain")
+NAMED = ("debt", "debt-pssm", "klr", "klr-tuned", "chou-fasman", "klr-plain")
 NAMED += ("klr-seq", "debt-seq", "klr-esm", "debt-esm", *SEQUENCE_MODELS)
 NO_JNET = {"extends": "klr-tuned", "name": "klr-tuned without JNet", "windows": {"jnet": False}}
-VARIANTS = (
-    NO_JNET,
-    {"extends": "debt", "name": "debt with FS-KLR", "turn": {"use": "fs-klr", "prototypes": 1000}},
-    {
-        "extends": "debt",
-        "name": "debt without dihedrals",
-        "types": False,
-        "tracks": {"local": {"keep": ["H", "E", "C"]}},
-    },
-)
+VARIANTS = (NO_JNET, {"extends": "debt", "name": "debt with FS-KLR", "turn": {"use": "fs-klr", "prototypes": 1000}})
+WARM_UP = {"extends": "debt", "types": False, "turn": "propensity"}
 PUBLISHED = {"debt": "0.48", "debt-pssm": "about 0.44", "klr": "0.50"}
 Results = dict[str, Any]
 
@@ -38,7 +29,7 @@ This page is the output of
 uv run --extra train python benchmarks/accuracy.py PROFILES PLP399.how
 ```
 
-where `PROFILES` and `PLP399.how` are described in [Data](data.md). It takes about two hours on the
+where `PROFILES` and `PLP399.how` are described in [Data](data.md). With an empty cache it takes about an hour on the
 [machine](speed.md) that made it.
 
 **ESM-2 saw these proteins' sequences in its own training, though not their structures.** So figures for
@@ -82,9 +73,9 @@ With the same inputs and six heads, FS-KLR fitted in {klr_seconds:.0f} s and the
 The filters, which change calls only:
 
 {filters}
-## FS-KLR on the whole profile set
+## `klr-tuned` on the whole profile set
 
-Seven folds of all {whole_chains:,} domains. The settings of these recipes were chosen on the domains outside
+Seven folds of all {whole_chains:,} domains. Its settings were chosen on the domains outside
 folds-small, which are among them, so the table above is the one that is free of that choice.
 
 {whole}"""
@@ -130,7 +121,6 @@ def claims(results: Results) -> str:
     pairs = {frozenset(row[0].split(" − ")): row for row in tables.pair_table(results)[1:]}
     asked = {
         "Structure and dihedrals help": ("debt", "debt-pssm"),
-        "Dihedrals add to structure": ("debt", "debt without dihedrals"),
         "KLR matches the SVM": ("debt", "debt with FS-KLR"),
     }
     return markdown(
@@ -164,8 +154,10 @@ def main() -> None:
     parser.add_argument("--work", type=Path, default=Path("scratch"))
     arguments = parser.parse_args()
     logging.basicConfig(format="%(message)s")
+    # This fits `disspred` and leaves it in the cache, so that the times below are the classifiers' own.
+    cross_validate([WARM_UP], arguments.profiles, "folds-small", arguments.work)
     small = cross_validate([*NAMED, *VARIANTS], arguments.profiles, "folds-small", arguments.work)
-    whole = cross_validate(["klr", "klr-tuned", NO_JNET], arguments.profiles, "folds", arguments.work)
+    whole = cross_validate(["klr-tuned", NO_JNET], arguments.profiles, "folds", arguments.work)
     header, *tracks = tables.track_table(small)
     page = TEXT.format(
         **shipped_tables(arguments.plp399),
@@ -173,7 +165,7 @@ def main() -> None:
         residues=small["data"]["residues"],
         ranking=ranking(small),
         types=markdown(tables.type_table(small)),
-        tracks=markdown([header, *(row for row in tracks if row[0] in ("klr", "debt-seq", "debt-esm"))]),
+        tracks=markdown([header, *(row for row in tracks if row[0] in ("debt", "klr", "debt-seq", "debt-esm"))]),
         pairs=len(tables.pair_table(small)) - 1,
         claims=claims(small),
         klr_seconds=small["recipes"]["debt with FS-KLR"]["seconds"]["fit"],

@@ -11,7 +11,7 @@ STORED = ROOT / "tests/stored/1"
 
 def test_a_data_set_of_version_1():
     dataset = turnkit.load_dataset(STORED / "tiny.parquet")
-    assert dataset.fingerprint == "FINGERPRINT"
+    assert dataset.fingerprint == "b7f0b371de50f25db4a41d18358fad2a9fb65816"
     assert [(chain.fold, chain.family == chain.id) for chain in dataset.chains[:2]] == [("0", True), ("1", True)]
 
 

@@ -32,10 +32,11 @@ class KernelMatrix:
         row_bytes = rows.itemsize * (len(prototypes) + 1)
         step = max(1, _BLOCK_BYTES // row_bytes)
         self._spans = [slice(start, start + step) for start in range(0, len(rows), step)]
-        self._stored = [self.take(span) for span in self._spans[: _STORED_BYTES // _BLOCK_BYTES]]
-
-    def __len__(self) -> int:
-        return len(self._rows)
+        # One allocation, which the system can back with huge pages. Many small ones cost more than the products do.
+        kept = self._spans[: _STORED_BYTES // _BLOCK_BYTES]
+        self._stored = np.empty((min(len(rows), len(kept) * step), len(prototypes) + 1), self.dtype)
+        for span in kept:
+            self._stored[span] = self.take(span)
 
     def take(self, which: slice | np.ndarray) -> np.ndarray:
         kernel = self._centres.kernel(self._rows[which], self._gamma)
@@ -45,5 +46,5 @@ class KernelMatrix:
         return block
 
     def blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
-        for index, span in enumerate(self._spans):
-            yield span, self._stored[index] if index < len(self._stored) else self.take(span)
+        for span in self._spans:
+            yield span, self._stored[span] if span.start < len(self._stored) else self.take(span)

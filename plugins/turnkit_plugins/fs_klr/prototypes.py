@@ -5,7 +5,7 @@ import numpy as np
 from turnkit_plugins.clustering import k_means
 from turnkit_plugins.rbf import Centres
 
-_ROWS_PER_PROTOTYPE = 10
+_ROWS_PER_PROTOTYPE = 5
 _FEWEST_ROWS = 10_000
 _ROUNDS = 3
 

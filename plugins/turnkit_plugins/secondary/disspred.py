@@ -25,10 +25,13 @@ from turnkit import (
 )
 from turnkit_plugins.secondary.dihedrals import Method, assign_clusters, fit_clusters
 from turnkit_plugins.secondary.predicted import agreement
+from turnkit_plugins.sources.residues import one_hot
 
 # The profile is brought to this spread, whatever its units, so that it and the probabilities fed back both count.
 _PROFILE_SPREAD = 0.3
-_DEFAULT_CLASSIFIER = {"use": "fs-klr", "prototypes": 600, "penalty": 0.3}
+# A residue's angles depend most on its nearest neighbours, which a kernel over the whole window would drown.
+_CENTRE_WINDOW, _CENTRE_WEIGHT = 3, 1.5
+_DEFAULT_CLASSIFIER = {"use": "fs-klr", "prototypes": 800, "penalty": 0.3}
 
 
 class DissPred(FeatureSource):
@@ -50,6 +53,7 @@ class DissPred(FeatureSource):
         rounds: int = Field(3, ge=1, le=10, description="How many classifiers in a row")
         window: int = Field(13, ge=1, le=101, description="Residues of the profile that each reads")
         feedback: int = Field(15, ge=1, le=101, description="Residues of the last round's output that each reads")
+        centre: bool = Field(True, description="Read the three central residues again, with their identities")
 
         @field_validator("window", "feedback")
         @classmethod
@@ -68,8 +72,10 @@ class DissPred(FeatureSource):
         return inner
 
     def _sample(self, chain: Chain, profile: np.ndarray, last: Scores) -> Sample:
-        feedback = [(scores, self.options.feedback) for scores in last.values()]
-        return Sample.of(chain, (profile, self.options.window), *feedback)
+        inputs = [(profile, self.options.window), *((scores, self.options.feedback) for scores in last.values())]
+        if self.options.centre:
+            inputs.append((np.c_[_CENTRE_WEIGHT * profile, one_hot(chain)], _CENTRE_WINDOW))
+        return Sample.of(chain, *inputs)
 
     def fit(self, chains: Sequence[Chain], tracks: Sequence[Sequence[Track]]) -> None:
         options, clusters = self.options, self.state.get("shared_clusters")

@@ -6,6 +6,10 @@ from turnkit import AMINO_ACIDS, Chain, Columns, FeatureSource, Track
 from turnkit_plugins.blosum import blosum_rows
 
 
+def one_hot(chain: Chain) -> np.ndarray:
+    return chain.codes[:, None] == np.arange(len(AMINO_ACIDS))
+
+
 class OneHot(FeatureSource):
     """A 0/1 column for each amino acid. U counts as C and O as K; B, J, X and Z are all zeros."""
 
@@ -15,7 +19,7 @@ class OneHot(FeatureSource):
         return tuple(AMINO_ACIDS)
 
     def compute(self, chain: Chain, /, *tracks: Track) -> np.ndarray:
-        return chain.codes[:, None] == np.arange(len(AMINO_ACIDS))
+        return one_hot(chain)
 
 
 class Blosum62(FeatureSource):
