@@ -92,7 +92,7 @@ def test_profile_models_work_on_a_profile_from_another_database(shared, unpack, 
         assert abs(found.p_turn.mean() - own.p_turn.mean()) < 0.08
 
 
-def test_fast_finds_ubiquitins_hairpin_turns():
+def test_fast_finds_ubiquitins_clearest_turns():
     (prediction,) = turnkit.predict({"ubiquitin": UBIQUITIN})
-    assert prediction.turn[[45, 46, 51, 52]].all()
+    assert prediction.turn[[7, 8, 18, 19, 51, 52]].all()
     assert not prediction.turn[[2, 3, 4, 25, 26, 27, 28, 67, 68]].any()

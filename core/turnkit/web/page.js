@@ -57,7 +57,7 @@ async function follow(id) {
     const job = await (await request(`/api/jobs/${id}`)).json();
     byId("job").hidden = false;
     byId("caption").textContent = job.caption;
-    byId("expires").textContent = new Date(job.expires).toLocaleString();
+    byId("expires").textContent = new Date(job.expires).toLocaleString("en", { dateStyle: "long", timeStyle: "short" });
     if (job.state === "failed") throw new Error(job.error);
     byId("progress").hidden = job.state === "done";
     if (job.state === "done") {
