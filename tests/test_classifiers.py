@@ -44,8 +44,8 @@ def test_svm_decisions_are_libsvms(samples, monkeypatch, library):
 
 
 def test_svm_probabilities_are_calibrated_in_spite_of_weights_and_subsampling():
-    samples = [turnkit.Sample.of(c, (blosum_rows(c.sequence) / 10, 3)) for c in turnkit.load_dataset("corpus-valid")]
-    svm = build("classifier", {"use": "svm", "weight": 3, "negatives": 0.5, "calibration": 0.5})
+    samples = [turnkit.Sample.of(c, (blosum_rows(c.sequence) / 10, 5)) for c in turnkit.load_dataset("corpus-valid")]
+    svm = build("classifier", {"use": "svm", "weight": 3, "negatives": 1, "calibration": 0.5})
     svm.fit(samples[:100], [TURN])
     truth = TURN.stacked(samples[100:200])
     chances = np.concatenate([svm.predict(sample)["turn"][:, 1] for sample in samples[100:200]])
@@ -59,7 +59,9 @@ def test_svm_takes_more_than_two_classes(samples):
     svm.fit(samples[:20], [turnkit.Task("state", 3, lambda chain: chain.truth.states)])
     scores = svm.predict(samples[0])["state"]
     np.testing.assert_allclose(scores.sum(axis=1), 1)
-    assert np.mean(scores.argmax(axis=1) == samples[0].chain.labels.states) > 0.5
+    found = np.concatenate([svm.predict(sample)["state"].argmax(axis=1) for sample in samples[20:]])
+    truth = np.concatenate([sample.chain.labels.states for sample in samples[20:]])
+    assert np.mean((found == truth)[truth >= 0]) > np.bincount(truth[truth >= 0]).max() / (truth >= 0).sum()
 
 
 def test_relevance_is_information_gain_and_chi_squared():

@@ -68,8 +68,9 @@ def test_shuffled_labels_give_no_correlation(small, name, settings):
         for chain, rows in zip(small, pieces, strict=True)
     ]
     found = turn(turnkit.load_recipe(name, settings), turnkit.Dataset("shuffled", shuffled), folds=2)
-    assert abs(found["mcc"]) < 0.04
-    assert abs(found["auc"] - 0.5) < 0.03
+    # About four standard errors, on 5,700 residues.
+    assert abs(found["mcc"]) < 0.06
+    assert abs(found["auc"] - 0.5) < 0.04
 
 
 def test_mutated_copies_of_each_chain_do_not_raise_the_score(small):

@@ -85,10 +85,12 @@ def test_profile_models_work_on_a_profile_from_another_database(shared, unpack, 
     inputs = {kind: profiles / kind for kind in ("pssm", "psipred", "jnet")}
     model = turnkit.load_model(name, turnkit.Context(inputs=inputs))
     (own,) = turnkit.predict([chain], model)
-    for values in (record.values[record.sequence.index(chain.sequence) :][: len(chain)], blosum_rows(chain.sequence)):
+    deep = record.values[record.sequence.index(chain.sequence) :][: len(chain)]
+    # The profile of one sequence is the shallowest that any database can give.
+    for values, agreement in ((deep, 0.85), (blosum_rows(chain.sequence), 0.5)):
         model.features.sources["pssm"].compute = lambda chain, values=values: values
         (found,) = turnkit.predict([chain], model)
-        assert 0.7 < np.corrcoef(found.p_turn, own.p_turn)[0, 1] < 0.999
+        assert agreement < np.corrcoef(found.p_turn, own.p_turn)[0, 1] < 0.999
         assert abs(found.p_turn.mean() - own.p_turn.mean()) < 0.08
 
 

@@ -50,6 +50,8 @@ class PsiBlast:
         return [info, [stamp(f"{volume}.psq") for volume in volumes]]
 
     def _profile(self, chain: Chain, folder: Path, arguments: Sequence[str]) -> np.ndarray | None:
+        if set(chain.sequence) <= set("XUO"):
+            return None  # BLAST stops with an error on a query that it can score nowhere.
         words = [self.program, *arguments, "-out_ascii_pssm", "query.pssm", "-out", "hits.txt", "-outfmt", "6"]
         run(words, chain.id, self._context.time_limit, folder, _PRIVATE)
         written = folder / "query.pssm"
