@@ -18,8 +18,9 @@ from turnkit.chains import (
 )
 from turnkit.components.base import Options, State
 from turnkit.components.classifiers import Classifier, RowClassifier, TypeHead
+from turnkit.components.file_records import Record
 from turnkit.components.file_source import FileSource
-from turnkit.components.input_files import InputFiles, Record, mismatch
+from turnkit.components.input_files import InputFiles, mismatch
 from turnkit.components.postprocessors import Postprocessor
 from turnkit.components.sources import Columns, FeatureSource, feature
 from turnkit.components.specs import ClassifierSpec

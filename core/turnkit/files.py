@@ -71,8 +71,9 @@ def stem(path: PathLike) -> str:
 
 def files_in(folder: Path) -> list[Path]:
     """Every file in or below a folder, less hidden ones such as `._x` from macOS."""
-    found = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(path for path in found if not any(part.startswith(".") for part in path.relative_to(folder).parts))
+    depth = len(folder.parts)
+    shown = (path for path in folder.rglob("*") if not any(part.startswith(".") for part in path.parts[depth:]))
+    return sorted(filter(Path.is_file, shown), key=lambda path: path.parts)
 
 
 def check_writable(path: PathLike, *inputs: PathLike) -> None:

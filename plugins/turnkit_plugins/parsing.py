@@ -8,6 +8,9 @@ import numpy as np
 
 from turnkit import InputError, Record, read_text
 
+#: The cells of each line, with its number.
+Rows = Sequence[tuple[int, Sequence[str]]]
+
 _DECIMAL_COMMA = re.compile(r"[-+]?[0-9]*,[0-9]+([eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9][0-9]{0,2},[0-9]{3}")
 
@@ -21,8 +24,7 @@ def parse_file(path: Path, parse: Callable[[str], list[Record]]) -> list[Record]
         raise InputError(f"{path}: {error}") from None
 
 
-def numbers(rows: Sequence[tuple[int, Sequence[str]]], width: int) -> np.ndarray:
-    """(rows, width) finite numbers from numbered rows of cells. A decimal comma counts as a point."""
+def _numbers_by_row(rows: Rows, width: int) -> np.ndarray:
     commas = [(line, cell) for line, cells in rows for cell in cells if "," in cell]
     if commas and all(_THOUSANDS.fullmatch(cell) for _, cell in commas):
         line, cell = commas[0]
@@ -35,6 +37,15 @@ def numbers(rows: Sequence[tuple[int, Sequence[str]]], width: int) -> np.ndarray
             values[index] = [float(c.replace(",", ".") if commas and _DECIMAL_COMMA.fullmatch(c) else c) for c in cells]
         except ValueError as error:
             raise InputError(f"line {line}: {str(error).rpartition(': ')[2][:40]} is not a number.") from None
+    return values
+
+
+def numbers(rows: Rows, width: int) -> np.ndarray:
+    """(rows, width) finite numbers from numbered rows of cells. A decimal comma counts as a point."""
+    try:
+        values = np.array([cells for _, cells in rows], float).reshape(len(rows), width)
+    except ValueError:
+        values = _numbers_by_row(rows, width)
     if not (usable := (np.abs(values) < 1e30).all(axis=1)).all():
         raise InputError(f"line {rows[int(usable.argmin())][0]} has a value that is missing, infinite or too large.")
     return values.astype(np.float32)

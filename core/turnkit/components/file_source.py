@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any, ClassVar
 
 from turnkit.chains import Chain
-from turnkit.components.input_files import InputFiles, Record
+from turnkit.components.file_records import Record
+from turnkit.components.input_files import InputFiles
 from turnkit.components.sources import FeatureSource
 from turnkit.errors import InputError
 from turnkit.tracks import Track
@@ -19,6 +20,7 @@ class FileSource(FeatureSource):
     """The extensions that it reads, richest format first."""
 
     def read(self, path: Path) -> list[Record]:
+        """A record for each chain in the file. They are reused, so let them depend on the file and options only."""
         raise NotImplementedError
 
     def example_files(self, chain: Chain) -> dict[str, str]:
@@ -37,7 +39,7 @@ class FileSource(FeatureSource):
         name = self.options.input
         if name not in self.context.inputs:
             raise InputError(f"the input {name!r} is missing. Give {self.inputs()[name]}.")
-        return InputFiles(self.context.inputs[name], self.suffixes, self.read)
+        return InputFiles(self.context.inputs[name], self.suffixes, self.read, (type(self), repr(self.options)))
 
     def check(self, chains: Iterable[Chain]) -> None:
         self.forget()  # The folder may have changed since the last run.

@@ -52,6 +52,7 @@ class TrackStore:
         self.cache = Cache(context.cache)
         self._training = training
         self._memory: dict[str, HeldTrack] = {}
+        self._keys: dict[tuple[str, ...], str] = {}
 
     def __enter__(self) -> Self:
         return self
@@ -64,12 +65,15 @@ class TrackStore:
     ) -> list[Keyed]:
         """The source's track for each chain. `upstream` holds each chain's input tracks."""
         chains, base = [chain.unlabelled() for chain in chains], identity(source)
-        keys = [
-            digest(base, chain.sequence, source.fingerprint(chain), [item.key for item in inputs])
-            for chain, inputs in zip(chains, upstream, strict=True)
-        ]
         fitted = source.learns() or any(item.fitted for inputs in upstream[:1] for item in inputs)
-        found = self._memory if self._training and not fitted else {}
+        found, known = (self._memory, self._keys) if self._training and not fitted else ({}, {})
+        keys = []
+        for chain, items in zip(chains, upstream, strict=True):
+            # Every fold then has the track that the first one had, and no file is read again to find it.
+            asked = (base, chain.id, chain.sequence, *(item.key for item in items))
+            if known.get(asked) not in found:
+                known[asked] = digest(base, chain.sequence, source.fingerprint(chain), [item.key for item in items])
+            keys.append(known[asked])
         new = {key: index for index, key in enumerate(keys) if key not in found}
         streamed = source.bulky and self._training
         notes: dict[str, list[str]] = defaultdict(list)

@@ -8,11 +8,11 @@ from functools import partial
 import numpy as np
 
 from turnkit import STATES, STRUCTURE_COLUMNS, InputError, Record, split_table, structure_values
-from turnkit_plugins.parsing import fasta_blocks, letters, numbers
+from turnkit_plugins.parsing import Rows, fasta_blocks, letters, numbers
 
 ANGLE_COLUMNS = ("phi", "psi")
 _STATE_OF = dict.fromkeys("HGI", 0) | dict.fromkeys("EB", 1) | dict.fromkeys("CL-TS.", 2)
-Rows = Sequence[tuple[int, Sequence[str]]]
+_CONFIDENCE_OF = {str(digit): digit / 10 for digit in range(10)}
 
 
 def _states(text: Sequence[str]) -> np.ndarray:
@@ -22,9 +22,9 @@ def _states(text: Sequence[str]) -> np.ndarray:
 
 
 def _confidence(digits: Sequence[str]) -> np.ndarray:
-    if strange := [digit for digit in digits if not re.fullmatch("[0-9]", digit)]:
+    if strange := [digit for digit in digits if digit not in _CONFIDENCE_OF]:
         raise InputError(f"{strange[0][:20]!r} is not a confidence from 0 to 9.")
-    return np.array([int(digit) for digit in digits]) / 10
+    return np.array([_CONFIDENCE_OF[digit] for digit in digits])
 
 
 def _record(
