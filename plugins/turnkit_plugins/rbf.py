@@ -3,7 +3,7 @@
 import numpy as np
 
 # A block of this size stays in the processor's cache between the product, the exponential and the sum.
-_BLOCK_ROWS, _BLOCK_CENTRES = 512, 512
+_BLOCK_ROWS, _BLOCK_CENTRES = 256, 2048
 
 
 class Centres:
@@ -32,15 +32,15 @@ class Centres:
     def expansions(self, rows: np.ndarray, weights: dict[float, np.ndarray]) -> dict[float, np.ndarray]:
         """For each γ, kernel(rows) @ its (centres, outputs) weights. All share one pass over the distances."""
         sums = {gamma: np.zeros((len(rows), own.shape[1])) for gamma, own in weights.items()}
+        last = list(weights)[-1]
         for top in range(0, len(rows), _BLOCK_ROWS):
-            block = self._augment(rows[top : top + _BLOCK_ROWS])
+            block = (self._augment(rows[top : top + _BLOCK_ROWS]) * last).T
             for left in range(0, len(self), _BLOCK_CENTRES):
-                closeness = block @ self._augmented[left : left + _BLOCK_CENTRES].T
+                exponents = self._augmented[left : left + _BLOCK_CENTRES] @ block
                 for gamma, own in weights.items():
-                    kernel = closeness * gamma
-                    sums[gamma][top : top + _BLOCK_ROWS] += (
-                        np.exp(kernel, out=kernel) @ own[left : left + _BLOCK_CENTRES]
-                    )
+                    kernel = exponents if gamma == last else exponents * (gamma / last)
+                    part = own[left : left + _BLOCK_CENTRES].T @ np.exp(kernel, out=kernel)
+                    sums[gamma][top : top + _BLOCK_ROWS] += part.T
         return sums
 
 
