@@ -106,6 +106,7 @@ def test_skip_invalid_reports_and_predicts_the_rest(cli):
     result = cli("predict", "-", "--skip-invalid", stdin=content)
     assert [row["id"] for row in rows(result.out)] == ["good"] * 3
     assert result.err.count("Skipped") == 3
+    assert "--skip-invalid" in cli("predict", "-", stdin=content).err
     assert cli("predict", INPUTS / "refused/dna.fasta", "--skip-invalid").status == 2
 
 

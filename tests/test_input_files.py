@@ -3,6 +3,8 @@ import pytest
 
 import turnkit
 from helpers import CLEAN, as_windows_saves, build, recipe_on
+from turnkit.components import file_records
+from turnkit_plugins.sources import table
 
 CHAIN = turnkit.Chain("one", "MKU")
 TABLE = "position\tresidue\tcharge\tsize\n1\tM\t0\t1.5\n2\tK\t1\t1.25\n3\tX\t0\t-0.5\n"
@@ -10,8 +12,8 @@ VALUES = [[0, 1.5], [1, 1.25], [0, -0.5]]
 
 
 def read(folder, chains=(CHAIN,), source="table", name="table"):
-    table = turnkit.features(recipe_on({"use": source}), chains, context=turnkit.Context(inputs={name: folder}))
-    return table[:, 3:].to_numpy().tolist()
+    found = turnkit.features(recipe_on({"use": source}), chains, context=turnkit.Context(inputs={name: folder}))
+    return found[:, 3:].to_numpy().tolist()
 
 
 @pytest.mark.parametrize(
@@ -97,6 +99,32 @@ def test_a_file_that_changes_never_gets_a_stale_track(tmp_path):
         seen.append((source.compute(CHAIN).values[1, 1], source.fingerprint(CHAIN)))
     assert [value for value, _ in seen] == [1.25, 1.75]
     assert seen[0][1] != seen[1][1]
+
+
+def test_a_comparison_parses_each_file_once(small, tmp_path, monkeypatch):
+    for chain in small:
+        (tmp_path / f"{chain.id}.txt").write_text("\n".join(map(str, chain.codes)))
+    parsed, parse = [], table.parse_table
+    monkeypatch.setattr(table, "parse_table", lambda text: parsed.append(text) or parse(text))
+    context = turnkit.Context(inputs={"table": tmp_path})
+    turnkit.compare([recipe_on({"use": "table"})], small, vary={"windows.own": [1, 3]}, folds=2, context=context)
+    assert len(parsed) == len(small)
+
+
+def test_parsed_files_are_kept_within_a_budget(tmp_path, monkeypatch):
+    monkeypatch.setattr(file_records, "_REMEMBERED_BYTES", 5000)
+    monkeypatch.setattr(file_records, "_parsed", file_records._Parsed())
+    chains = [turnkit.Chain(f"c{number}", "M") for number in range(20)]
+    for number, chain in enumerate(chains):
+        (tmp_path / f"{chain.id}.txt").write_text(str(number))
+    assert read(tmp_path, chains) == [[number] for number in range(20)]
+    assert len(file_records._parsed.by_key) <= 4
+
+
+def test_a_sequence_model_says_that_it_reads_no_input(cli, tmp_path):
+    result = cli("predict", CLEAN, "--input", f"pssm={tmp_path}")
+    assert "reads the sequence alone" in result.err
+    assert result.out == cli("predict", CLEAN).out
 
 
 def test_a_model_without_its_inputs_says_how_to_get_each(cli):

@@ -103,6 +103,9 @@ def test_a_bad_database_and_the_time_limit(database, tmp_path):
     db = database(mutants(5))
     with pytest.raises(turnkit.InputError, match="makeblastdb"):
         profile(QUERY, blast_db=tmp_path / "absent")
+    for near_miss in (db.parent, db.with_suffix(".pin")):
+        with pytest.raises(turnkit.InputError, match=r"That folder has: .*my data/db\."):
+            profile(QUERY, blast_db=near_miss)
     with pytest.raises(turnkit.InputError, match=r"psiblast took over .* --time-limit"):
         profile(QUERY, blast_db=db, time_limit=0)
 

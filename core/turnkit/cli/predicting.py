@@ -64,6 +64,8 @@ def predict(
             predict_on_cluster(loaded, chains, client) if client else loaded.predict(chains, bar=not on_terminal)
         )
         logger.info("%s", announcement(loaded.card))
+        if (context.inputs or context.commands or context.blast_db) and not loaded.features.inputs():
+            logger.warning("It reads the sequence alone, and none of --input, --run or --blast-db. See --model.")
         with destination(output) as stream:  # The first result comes before any output, header included.
             chosen.write(chain([next(predictions)], predictions), stream, layout)
 

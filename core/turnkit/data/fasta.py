@@ -20,6 +20,7 @@ _SHORTEST_NUCLEIC_ACID = 50
 _IGNORED = re.compile(r"[\s\u200b\ufeff]+|(?<![A-Za-z0-9])[0-9]+|[0-9]+(?![A-Za-z0-9])")
 _NOT_A_LETTER = re.compile("[^A-Za-z]")
 _NUCLEOTIDES = re.compile("[ACGTUN]+")
+_SKIP_ADVICE = "`turnkit predict --skip-invalid` passes over such records."
 
 
 @dataclass
@@ -119,7 +120,7 @@ def parse_fasta(text: TextIO, name: str, *, protein: bool = False, skip_invalid:
             try:
                 chain = record.chain(protein)
             except InputError as error:
-                reject(f"{name}: {error}" if skip_invalid else str(error), skip_invalid)
+                reject(f"{name}: {error}" if skip_invalid else f"{error} {_SKIP_ADVICE}", skip_invalid)
             else:
                 yield chain
     except InputError as error:

@@ -65,6 +65,8 @@ def read_folds(path: PathLike) -> dict[str, str]:
             raise InputError(f"{where}: a row needs both an id and a fold.")
         if folds.setdefault(row["id"], fold) != fold:
             raise InputError(f"{where}: {row['id']} is in two folds.")
+    if not folds:
+        raise InputError(f"{path} has a header, but lists no chain.")
     return folds
 
 

@@ -38,8 +38,12 @@ class PsiBlast:
         try:
             return run(words, "the database", _OPENING_SECONDS, settings=_PRIVATE)
         except InputError as error:
+            given = Path(str(self._context.blast_db))
+            folder = given if given.is_dir() else given.parent
+            nearby = [str(path.with_suffix("")) for ending in ("pal", "pin") for path in folder.glob(f"*.{ending}")]
+            found = f" That folder has: {', '.join(nearby[:3])}." if nearby else ""
             raise InputError(
-                f"--blast-db {self._context.blast_db} is not a protein BLAST database. Make one with "
+                f"--blast-db {given} is not a protein BLAST database.{found} Make one with "
                 f"`makeblastdb -in FASTA -dbtype prot`. {error}"
             ) from None
 
