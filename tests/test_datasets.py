@@ -57,6 +57,8 @@ def test_folds_choose_the_ids(cli, tmp_path):
     assert [(chain.id, chain.fold) for chain in turnkit.load_dataset(tmp_path / "set")] == [("two", "3")]
     (tmp_path / "folds.csv").write_text("id,fold\ntwo,1\nthree,2\n")
     assert "not found: three" in cli(*command).err
+    (tmp_path / "folds.csv").write_text("id,fold\n")
+    assert "folds.csv has a header, but lists no chain" in cli(*command).err
 
 
 def test_a_saved_data_set_keeps_everything(small, small_file):
@@ -69,6 +71,14 @@ def test_a_type_head_needs_types(small):
         turnkit.train("chou-fasman", turnkit.Dataset("untyped", untyped))
     model = turnkit.train(turnkit.load_recipe("chou-fasman", {"types": False}), turnkit.Dataset("untyped", untyped))
     assert not turnkit.predict({"a": UBIQUITIN}, model)[0].typed
+
+
+def test_missing_labels_are_refused_before_any_track_is_computed(small, monkeypatch):
+    monkeypatch.setattr("turnkit.pipeline.track_store.TrackStore.tracks", None)
+    typed = turnkit.Dataset("table", [replace(c, labels=turnkit.Labels.from_answers(c.labels.answers)) for c in small])
+    for recipe, cause in (("debt-seq", "disspred learns secondary structure"), ("chou-fasman", "types=false")):
+        with pytest.raises(turnkit.InputError, match=f"^{recipe}: .*{cause}"):
+            turnkit.compare(["klr-plain", recipe], typed)
 
 
 def test_related_chains_are_found(small):

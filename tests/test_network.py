@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import turnkit
-from helpers import build, needs_module
+from helpers import needs_module
 from turnkit_plugins.network import classifier
 from turnkit_plugins.network.graph import build_graph
 from turnkit_plugins.onnx_session import open_session
@@ -56,7 +56,8 @@ def test_a_long_chain_in_pieces_gives_the_whole_chains_result(monkeypatch):
     np.testing.assert_allclose(turnkit.predict({"a": sequence})[0].probabilities, whole.probabilities, atol=1e-5)
 
 
-def test_without_pytorch_training_says_how_to_get_it(monkeypatch):
+def test_without_pytorch_training_says_how_to_get_it_before_any_track_is_computed(monkeypatch, small):
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(turnkit.TurnkitError, match="uv sync --extra train"):
-        build("classifier", "network").fit([], [])
+    monkeypatch.setattr("turnkit.pipeline.track_store.TrackStore.tracks", None)
+    with pytest.raises(turnkit.TurnkitError, match=r"^fast: .* `uv sync --extra train`"):
+        turnkit.train("fast", small)

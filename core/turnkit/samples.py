@@ -1,6 +1,6 @@
 """What a classifier sees: chains with their tracks, and the tasks to learn."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -69,14 +69,17 @@ class Task:
         """One of the six yes/no `QUESTIONS`."""
         return cls(name, 2, lambda chain: chain.truth.answers[:, QUESTIONS.index(name)])
 
-    def stacked(self, samples: Sequence[Sample]) -> np.ndarray:
-        labels = np.concatenate([self.labels(sample.chain) for sample in samples]).astype(np.intp)
-        if (labels == UNKNOWN).all():
+    def check(self, chains: Iterable[Chain]) -> None:
+        """Refuse chains that have no labels for this task."""
+        if all((self.labels(chain) == UNKNOWN).all() for chain in chains):
             raise InputError(
                 f"the training chains have no labels for {self.name!r}. Build the data set from structures, "
                 "or use a recipe that does not learn it (`--set types=false` drops the type head)."
             )
-        return labels
+
+    def stacked(self, samples: Sequence[Sample]) -> np.ndarray:
+        self.check(sample.chain for sample in samples)
+        return np.concatenate([self.labels(sample.chain) for sample in samples]).astype(np.intp)
 
 
 def stack_rows(samples: Sequence[Sample], keep: np.ndarray | None = None) -> np.ndarray:

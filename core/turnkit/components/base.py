@@ -3,12 +3,14 @@
 import inspect
 import secrets
 import sys
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from pydantic import BaseModel, ConfigDict
 
+from turnkit.chains import Chain
 from turnkit.digests import digest
 
 if TYPE_CHECKING:
@@ -69,6 +71,9 @@ class Component:
         """Drop the values of all `cached_property` attributes."""
         for name in [name for name in vars(self) if isinstance(getattr(type(self), name, None), cached_property)]:
             delattr(self, name)
+
+    def check_fit(self, chains: Sequence[Chain]) -> None:
+        """Raise, before any search or embedding, if `fit` needs labels that these chains lack, or a missing package."""
 
     @classmethod
     def summary(cls) -> str:

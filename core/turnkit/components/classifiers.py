@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from turnkit.chains import UNKNOWN
+from turnkit.chains import TYPES, UNKNOWN, Chain
 from turnkit.components.base import Component, State
 from turnkit.progress_bars import progress
 from turnkit.samples import Sample, Scores, Task, stack_rows
@@ -63,3 +63,7 @@ class TypeHead(Classifier):
     """
 
     needs_features = False
+
+    def check_fit(self, chains: Sequence[Chain]) -> None:
+        for name in TYPES:
+            Task.question(name).check(chains)

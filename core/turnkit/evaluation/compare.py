@@ -90,7 +90,7 @@ def compare(
     for recipe in recipes.values():
         for _, candidate in candidates(recipe, context.seed):
             refuse_teacher(candidate)
-        check_inputs(recipe, [*dataset, *(held_out or ())], context)
+        check_inputs(recipe, dataset.chains, context, held_out.chains if held_out else ())
     if output is not None and Path(output).exists() and not Path(output).is_dir():
         raise InputError(f"{output} is a file, and a comparison needs a folder.")
     protocol = _protocol(dataset, held_out, folds, leave_one_out, context)

@@ -10,7 +10,7 @@ from turnkit.chains import Chain
 from turnkit.context import Context
 from turnkit.data.dataset import Dataset
 from turnkit.data.loading import DatasetLike, load_dataset
-from turnkit.errors import RecipeError
+from turnkit.errors import RecipeError, TurnkitError
 from turnkit.evaluation.measures import mcc
 from turnkit.evaluation.outcome import Outcome, run_model
 from turnkit.evaluation.protocols import cross_validation
@@ -51,10 +51,16 @@ def candidates(recipe: Recipe, seed: int) -> list[tuple[dict[str, Any], Recipe]]
     return [(own, load_recipe(recipe, {**own, "tune": False})) for own in settings]
 
 
-def check_inputs(recipe: Recipe, chains: Sequence[Chain], context: Context) -> None:
-    distinct = {str(own.dump()["tracks"]): own for _, own in candidates(recipe, context.seed)}
-    for own in distinct.values():
-        Features(own, context).check(chains)
+def check_inputs(recipe: Recipe, chains: Sequence[Chain], context: Context, tested: Sequence[Chain] = ()) -> None:
+    """Refuse, before the long work, a recipe that cannot be fitted on `chains` or cannot predict `tested`."""
+    variants = [own for _, own in candidates(recipe, context.seed)]
+    for spec in {str(spec.dump()): spec for own in variants for spec in own.components()}.values():
+        try:
+            spec.build(context).check_fit(chains)
+        except TurnkitError as error:
+            raise type(error)(f"{recipe.name}: {error}") from None
+    for own in {str(own.dump()["tracks"]): own for own in variants}.values():
+        Features(own, context).check([*chains, *tested])
 
 
 def _search(recipe: Recipe, dataset: Dataset, context: Context, store: TrackStore) -> Tuned:

@@ -25,11 +25,8 @@ class Heads:
         return [classifier.state for classifier in self._classifiers]
 
     def fit(self, samples: Sequence[Sample]) -> "Heads":
-        tasks = [Task.question(question) for question in self._questions]
-        for task in tasks:  # Missing labels are refused before anything is fitted.
-            task.stacked(samples)
         for index, classifier in enumerate(self._classifiers):
-            classifier.fit(samples, [] if index else tasks[:1])
+            classifier.fit(samples, [] if index else [Task.question(QUESTIONS[0])])
         return self
 
     def scores(self, sample: Sample) -> Scores:

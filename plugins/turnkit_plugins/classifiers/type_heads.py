@@ -13,6 +13,7 @@ from turnkit import (
     UNKNOWN,
     WINDOW_ANSWERS,
     WINDOW_CLASSES,
+    Chain,
     ClassifierSpec,
     Question,
     Sample,
@@ -56,6 +57,10 @@ class Multinomial(Wrapper, TypeHead):
 
     class Options(_HeadOptions):
         also_learn: list[Question] = Field([], description="Questions to learn per residue too, and average with")
+
+    def check_fit(self, chains: Sequence[Chain]) -> None:
+        super().check_fit(chains)
+        _WINDOW_TASK.check(chains)
 
     def fit(self, samples: Sequence[Sample], tasks: Sequence[Task]) -> None:
         self.fit_inner(samples, [*map(Task.question, self.options.also_learn), _WINDOW_TASK])

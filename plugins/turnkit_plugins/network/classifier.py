@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field, PositiveFloat
 
 import turnkit
-from turnkit import STATES, UNKNOWN, Classifier, Sample, Scores, Task, require
+from turnkit import STATES, UNKNOWN, Chain, Classifier, Sample, Scores, Task, require
 from turnkit_plugins.onnx_session import open_session
 from turnkit_plugins.secondary.dihedrals import assign_clusters, on_torus, round_clusters
 
@@ -59,8 +59,10 @@ class Network(Classifier):
         side_weight: float = Field(0.5, ge=0, description="Weight of structure and φ/ψ bins, where the data has them")
         teacher_weight: float = Field(0.7, ge=0, le=1, description="The teacher's share in a target, if there is one")
 
-    def fit(self, samples: Sequence[Sample], tasks: Sequence[Task]) -> None:
+    def check_fit(self, chains: Sequence[Chain]) -> None:
         require("torch", "train", "Training a network")
+
+    def fit(self, samples: Sequence[Sample], tasks: Sequence[Task]) -> None:
         from turnkit_plugins.network.training import train
 
         weights = dict.fromkeys(tasks, 1.0)

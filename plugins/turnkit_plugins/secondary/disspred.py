@@ -11,11 +11,13 @@ import turnkit
 from turnkit import (
     STATES,
     STRUCTURE_COLUMNS,
+    UNKNOWN,
     Chain,
     Classifier,
     ClassifierSpec,
     Columns,
     FeatureSource,
+    InputError,
     Sample,
     Scores,
     Task,
@@ -76,6 +78,13 @@ class DissPred(FeatureSource):
         if self.options.centre:
             inputs.append((np.c_[_CENTRE_WEIGHT * profile, one_hot(chain)], _CENTRE_WINDOW))
         return Sample.of(chain, *inputs)
+
+    def check_fit(self, chains: Sequence[Chain]) -> None:
+        if all((chain.truth.states == UNKNOWN).all() for chain in chains):
+            raise InputError(
+                "disspred learns secondary structure, which these labels lack. Build the data set from structures, "
+                "or take the structure from another program, as klr-tuned does."
+            )
 
     def fit(self, chains: Sequence[Chain], tracks: Sequence[Sequence[Track]]) -> None:
         options, clusters = self.options, self.state.get("shared_clusters")
