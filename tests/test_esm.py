@@ -81,8 +81,11 @@ def test_against_transformers(request, which):
     assert np.linalg.norm(embed(model, layers=[1, -1]) - expected) < 0.06 * np.linalg.norm(expected)
 
     chances = output.logits[0, 1:-1, [VOCABULARY.index(letter) for letter in turnkit.AMINO_ACIDS]].softmax(1).numpy()
-    profile = build("source", {"use": "esm-profile", "model": model, "precision": "float32"}).compute(CHAIN)
-    np.testing.assert_allclose(profile, 2 * np.log2(chances / BACKGROUND), atol=0.02, rtol=1e-3)
+    for temperature in (1, 2):
+        options = {"use": "esm-profile", "model": model, "precision": "float32", "temperature": temperature}
+        odds = (chances / BACKGROUND) ** (1 / temperature)
+        half_bits = 2 * np.log2(odds / (odds @ BACKGROUND)[:, None])
+        np.testing.assert_allclose(build("source", options).compute(CHAIN), half_bits, atol=0.02, rtol=1e-3)
 
     on_torch = build("source", {"use": "esm", "model": model, "layers": [1, -1]})
     on_torch.backbone = TorchBackbone(origin, "cpu")

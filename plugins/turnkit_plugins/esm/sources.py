@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal
 
 import numpy as np
-from pydantic import Field
+from pydantic import Field, PositiveFloat
 
 import turnkit
 from turnkit import AMINO_ACIDS, Chain, Columns, FeatureSource, RecipeError, Track
@@ -125,11 +125,16 @@ class EsmProfile(_Esm):
 
     name = "esm-profile"
     kind = "profile"
-    Options = _EsmOptions
+
+    class Options(_EsmOptions):
+        temperature: PositiveFloat = Field(
+            2.0, description="Flattens the odds. At 2 they spread about as PSI-BLAST's do."
+        )
 
     def columns(self, *inputs: Columns) -> Columns:
         return tuple(AMINO_ACIDS)
 
     def rows(self, tokens: np.ndarray) -> np.ndarray:
         logits = self.backbone.logits(tokens)[:, [_TOKENS[letter] for letter in AMINO_ACIDS]]
-        return 2 * (log_softmax(logits) - np.log(BACKGROUND)) / np.log(2)
+        chance = np.log(BACKGROUND)
+        return 2 * (log_softmax(chance + (logits - chance) / self.options.temperature) - chance) / np.log(2)
