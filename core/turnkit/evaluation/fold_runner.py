@@ -2,6 +2,7 @@
 
 import secrets
 import time
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -81,7 +82,9 @@ class FoldRunner:
         else:
             from joblib import Parallel, delayed, parallel_config
 
-            with parallel_config("loky", inner_max_num_threads=threads):
+            with parallel_config("loky", inner_max_num_threads=threads), warnings.catch_warnings():
+                # joblib replaces a worker that has grown, between folds, which loses nothing. A crash still raises.
+                warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
                 pool = Parallel(self._jobs, return_as="generator_unordered", batch_size=1, max_nbytes=None)
                 yield from pool(delayed(_in_worker)(*own) for own in work)
 
