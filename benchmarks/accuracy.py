@@ -29,8 +29,9 @@ This page is the output of
 uv run --extra train python benchmarks/accuracy.py PROFILES PLP399.how
 ```
 
-where `PROFILES` and `PLP399.how` are described in [Data](data.md). With an empty cache it takes about an hour on the
-[machine](speed.md) that made it.
+where `PROFILES` and `PLP399.how` are described in [Data](data.md). With an empty cache it takes about 45 minutes on the
+[machine](speed.md) that made it. A change in rounding, as on another processor, can move a cross-validated MCC by
+about 0.002.
 
 **ESM-2 saw these proteins' sequences in its own training, though not their structures.** So figures for
 `esm-small`, `best`, `debt-esm` and `klr-esm` hold for natural proteins like these, and may be lower for designed
@@ -125,7 +126,7 @@ def claims(results: Results) -> str:
     }
     return markdown(
         [
-            ["Claim", *tables.pair_table(results)[0]],
+            ["Claim", *tables.pair_table(results)[0][:-1], "The difference is real"],
             *([claim, *pairs[frozenset(pair)]] for claim, pair in asked.items()),
         ]
     )

@@ -30,13 +30,11 @@ def test_svm_decisions_are_libsvms(samples, monkeypatch, library):
     samples = samples[:20]
     svm = build("classifier", {"use": "svm", "gamma": 0.1, "weight": 2, "per_task": {"I": {"gamma": 0.3, "weight": 6}}})
     svm.fit(samples, [TURN, turnkit.Task.question("I")])
-    held = turnkit.hold_out([sample.chain for sample in samples], 0.1, svm.context)
-    trained = [sample for sample, is_held in zip(samples, held, strict=True) if not is_held]
     new = np.random.default_rng(0).normal(0, 0.2, (600, 100)).astype(np.float32)
     for column, (name, gamma, weight) in enumerate([("turn", 0.1, 2), ("I", 0.3, 6)]):
-        labels = turnkit.Task.question(name).stacked(trained)
+        labels = turnkit.Task.question(name).stacked(samples)
         peer = SVC(gamma=gamma, class_weight={1: weight}).fit(
-            turnkit.stack_rows(trained, labels >= 0), labels[labels >= 0]
+            turnkit.stack_rows(samples, labels >= 0), labels[labels >= 0]
         )
         # Two solvers stop at different points within their tolerance.
         within = 1e-3 if library == "libsvm" else 2e-2
@@ -45,7 +43,7 @@ def test_svm_decisions_are_libsvms(samples, monkeypatch, library):
 
 def test_svm_probabilities_are_calibrated_in_spite_of_weights_and_subsampling():
     samples = [turnkit.Sample.of(c, (blosum_rows(c.sequence) / 10, 5)) for c in turnkit.load_dataset("corpus-valid")]
-    svm = build("classifier", {"use": "svm", "weight": 3, "negatives": 1, "calibration": 0.5})
+    svm = build("classifier", {"use": "svm", "weight": 3, "negatives": 1})
     svm.fit(samples[:100], [TURN])
     truth = TURN.stacked(samples[100:200])
     chances = np.concatenate([svm.predict(sample)["turn"][:, 1] for sample in samples[100:200]])

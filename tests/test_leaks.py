@@ -53,7 +53,7 @@ SMALL_DISSPRED = {"tracks.disspred.classifier": TINY_KLR, "tracks.disspred.round
         ("chou-fasman", {}),
         ("klr-plain", {"turn.prototypes": 50}),
         ("klr-seq", SMALL_DISSPRED | {"tracks.network.classifier.params.max_iter": 1, "postprocess.0.value": 0.25}),
-        ("debt-seq", SMALL_DISSPRED | {"types": False, "turn.calibration": 0.2}),
+        ("debt-seq", SMALL_DISSPRED | {"types": False}),
         ("fast", {"turn.width": 16, "turn.dilations": [1, 2], "turn.epochs": 5, "training.holdout": 0.2}),
     ],
 )

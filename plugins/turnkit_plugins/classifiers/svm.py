@@ -61,7 +61,8 @@ class Machines:
 class Svm(Classifier):
     """An RBF support vector machine for each task, or for each class of a task with more than two.
 
-    Its probabilities come from a sigmoid fitted on families of chains that the machines did not train on.
+    Its probabilities come from a sigmoid, fitted on the families of chains that a first machine did not train on.
+    The machine that is kept then trains on all chains.
     """
 
     name = "svm"
@@ -72,7 +73,7 @@ class Svm(Classifier):
         weight: PositiveFloat = Field(1.0, description="Multiplies C for the positive class")
         negatives: PositiveFloat | None = Field(None, description="Train on at most this many negatives per positive")
         per_task: dict[str, TaskOptions] = Field({}, description="Other values of the four above, by the task's name")
-        calibration: float = Field(0.1, gt=0, le=0.5, description="The share of chains kept for the sigmoid")
+        calibration: float = Field(0.5, gt=0, lt=1, description="The share of chains that fit the sigmoid")
 
     def _fit_machine(self, rows: np.ndarray, positive: np.ndarray, usable: np.ndarray, task: str) -> State:
         own = self.options.per_task.get(task, TaskOptions())
@@ -91,22 +92,24 @@ class Svm(Classifier):
             offset = float(svc.intercept_[0])
         return {"task": task, "gamma": gamma, "uses": uses, "weights": weights[uses], "offset": offset}
 
+    def _fit_calibrated(self, rows: np.ndarray, labels: np.ndarray, label: int, held: np.ndarray, task: str) -> State:
+        known, positive = labels != UNKNOWN, labels == label
+        first = self._fit_machine(rows, positive, known & ~held, task)
+        decided = Machines(rows[first["uses"]], [first | {"uses": slice(None)}]).decide(rows[known & held])[:, 0]
+        return self._fit_machine(rows, positive, known, task) | {"sigmoid": fit_platt(decided, positive[known & held])}
+
     def fit(self, samples: Sequence[Sample], tasks: Sequence[Task]) -> None:
         lengths = [len(sample.chain) for sample in samples]
         held = np.repeat(hold_out([s.chain for s in samples], self.options.calibration, self.context), lengths)
-        rows, machines, truths = stack_rows(samples), [], []
-        for task in turnkit.progress(tasks, "Fitting SVMs"):
-            labels = task.stacked(samples)
-            for label in [1] if task.classes == 2 else range(task.classes):
-                machines.append(self._fit_machine(rows, labels == label, (labels != UNKNOWN) & ~held, task.name))
-                truths.append((labels[held] != UNKNOWN, labels[held] == label))
-
+        rows = stack_rows(samples)
+        machines = [
+            self._fit_calibrated(rows, task.stacked(samples), label, held, task.name)
+            for task in turnkit.progress(tasks, "Fitting SVMs")
+            for label in ([1] if task.classes == 2 else range(task.classes))
+        ]
         support = np.any([machine["uses"] for machine in machines], axis=0)
         for machine in machines:
             machine["uses"] = machine["uses"][support]
-        decisions = Machines(rows[support], machines).decide(rows[held])
-        for machine, decided, (known, truth) in zip(machines, decisions.T, truths, strict=True):
-            machine["sigmoid"] = fit_platt(decided[known], truth[known])
         # The tracks are a fraction of the size of their windows, which are rebuilt from them.
         tracks = [
             {"window": size, "values": np.concatenate([sample.track(name).values for sample in samples])}
