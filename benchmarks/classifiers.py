@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss
 from sklearn.svm import SVC
 
-from common import profile_arguments, profile_set, report, rows_and_labels, timed
+from common import median_timed, profile_arguments, profile_set, report, rows_and_labels, timed
 from turnkit_plugins.classifiers.svm import Machines, fit_svc
 from turnkit_plugins.fs_klr.estimator import FixedSizeKLR
 
@@ -25,10 +25,11 @@ def against_svc(rows: np.ndarray, labels: np.ndarray, new: np.ndarray) -> None:
         f"SVM fit, {rows.shape}: {our_fit:.1f} s against SVC's {peer_fit:.0f} s", peer_fit / our_fit, "×", at_least=10
     )
 
-    machine = {"gamma": GAMMA, "uses": slice(None), "weights": peer.dual_coef_[0], "offset": peer.intercept_[0]}
-    machines = Machines(rows[peer.support_], [machine])
-    peer_time, expected = timed(lambda: peer.decision_function(new))
-    our_time, found = timed(lambda: [machines.decide(new[at : at + CHAIN]) for at in range(0, len(new), CHAIN)])
+    order = peer.support_.argsort()  # The plugin keeps support vectors in the order of their rows, not by class.
+    machine = {"gamma": GAMMA, "uses": slice(None), "weights": peer.dual_coef_[0, order], "offset": peer.intercept_[0]}
+    machines = Machines(rows[peer.support_[order]], [machine])
+    peer_time, expected = median_timed(lambda: peer.decision_function(new))
+    our_time, found = median_timed(lambda: [machines.decide(new[at : at + CHAIN]) for at in range(0, len(new), CHAIN)])
     report(
         f"SVM prediction, {CHAIN} residues a chain: {our_time:.2f} s against {peer_time:.1f} s",
         peer_time / our_time,

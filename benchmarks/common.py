@@ -35,6 +35,11 @@ def timed(work: Callable[[], T]) -> tuple[float, T]:
     return time.perf_counter() - started, result
 
 
+def median_timed(work: Callable[[], T]) -> tuple[float, T]:
+    """The middle of three runs, for work so short that one run is noisy."""
+    return sorted((timed(work) for _ in range(3)), key=lambda run: run[0])[1]
+
+
 def measure(*command: str | os.PathLike[str], status: int = 0) -> Run:
     """A command's wall time and peak resident memory, on Linux."""
     result = subprocess.run([sys.executable, "-c", _WATCHER, *command], capture_output=True, text=True, check=True)

@@ -4,15 +4,19 @@ import argparse
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import torch
+from sklearn.metrics import roc_auc_score
 from transformers import EsmModel
 
 import turnkit
 from common import TURNKIT, measure, report, timed, write_fasta
 from turnkit_plugins.esm.checkpoint import Origin
 from turnkit_plugins.esm.sources import tokenise
+from turnkit_plugins.postprocessors.whole_turns import best_runs
 
 RESIDUES = 60_000
+THRESHOLDS = np.linspace(0.3, 0.55, 26)
 
 
 def run_transformers(model: EsmModel, sequences: list[str], batch: int) -> None:
@@ -51,14 +55,31 @@ def long_chain(folder: Path) -> None:
         report(f"{name}, one chain of 35,000 residues in {run.seconds:.0f} s: peak", run.megabytes, "MB", at_most=6000)
 
 
+def scores(model: turnkit.Model, data: turnkit.Dataset, precision: str) -> np.ndarray:
+    """Turn MCC at the model's own threshold, its mean over other thresholds, and AUC."""
+    recipe = turnkit.load_recipe(model.recipe, {"tracks.esm.precision": precision})
+    model.features.sources["esm"] = recipe.tracks["esm"].build(model.context)
+    predictions = turnkit.predict([chain.unlabelled() for chain in data], model)
+    truth = np.concatenate([chain.truth.answers[:, 0] for chain in data])
+    known = truth >= 0
+
+    def mcc(calls: list[np.ndarray]) -> float:
+        return float(turnkit.mcc(turnkit.confusion(truth[known], np.concatenate(calls)[known])))
+
+    others = [mcc([best_runs(own.p_turn - threshold) for own in predictions]) for threshold in THRESHOLDS]
+    auc = roc_auc_score(truth[known], np.concatenate([own.p_turn for own in predictions])[known])
+    return np.array([mcc([own.turn for own in predictions]), np.mean(others), auc])
+
+
 def cost_of_int8() -> None:
-    for name, count in (("esm-small", 300), ("best", 100)):
-        model, data = turnkit.load_model(name), turnkit.load_dataset("corpus-valid").part(count)
-        rounded = turnkit.evaluate(model, data, keep_related=True)["turn"]["mcc"]
-        exact = turnkit.load_recipe(model.recipe, {"tracks.esm.precision": "float32"})
-        model.features.sources["esm"] = exact.tracks["esm"].build(model.context)
-        cost = turnkit.evaluate(model, data, keep_related=True)["turn"]["mcc"] - rounded
-        report(f"{name}, {count} chains of corpus-valid: turn MCC that int8 costs", cost, "", at_most=0.003)
+    """At any one threshold, the few runs that rounding tips across it move MCC by some thousandths either way."""
+    data = turnkit.load_dataset("corpus-valid")
+    for name in ("esm-small", "best"):
+        model = turnkit.load_model(name, turnkit.Context(device="cpu"))
+        own, mean, auc = scores(model, data, "float32") - scores(model, data, "int8")
+        report(f"{name}: turn MCC that int8 costs on corpus-valid", own, "", at_most=0.003)
+        report("  its mean over thresholds from 0.30 to 0.55", mean, "", at_most=0.003)
+        report("  AUC", auc, "")
 
 
 if __name__ == "__main__":
