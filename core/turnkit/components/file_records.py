@@ -55,7 +55,7 @@ class FileRecords:
     `reader` is equal only where `read` does the same.
     """
 
-    def __init__(self, files: Sequence[Path], read: Callable[[Path], list[Record]], reader: Hashable) -> None:
+    def __init__(self, files: Sequence[Path], read: Callable[[Path], list[Record]], reader: object) -> None:
         self._read, self._reader = read, reader
         self._fastas = {(path.parent, stem(path)): path for path in files if suffix(path) in FASTA_SUFFIXES}
         self._last: tuple[Hashable, ById] = None, {}

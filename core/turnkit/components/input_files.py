@@ -1,7 +1,7 @@
 """Finding each chain's record among the files that `--input NAME=DIR` names."""
 
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -43,7 +43,7 @@ class InputFiles:
     """
 
     def __init__(
-        self, root: PathLike, suffixes: Sequence[str], read: Callable[[Path], list[Record]], reader: Hashable = None
+        self, root: PathLike, suffixes: Sequence[str], read: Callable[[Path], list[Record]], reader: object = None
     ) -> None:
         self._root, self._suffixes = Path(root), list(suffixes)
         if not self._root.exists():
