@@ -30,8 +30,8 @@ uv run --extra train python benchmarks/accuracy.py PROFILES PLP399.how
 ```
 
 where `PROFILES` and `PLP399.how` are described in [Data](data.md). With an empty cache it takes about 45 minutes on the
-[machine](speed.md) that made it. A change in rounding, as on another processor, can move a cross-validated MCC by
-about 0.002.
+[machine](speed.md) that made it. Each fold runs on one thread, since
+[rounding](comparing.md#training-and-evaluating) can move the last digit.
 
 **ESM-2 saw these proteins' sequences in its own training, though not their structures.** So figures for
 `esm-small`, `best`, `debt-esm` and `klr-esm` hold for natural proteins like these, and may be lower for designed

@@ -40,7 +40,9 @@ def profile_model(name: str, profiles: Path, work: Path) -> turnkit.Model:
         turnkit.build_dataset([profiles / "structures"], folds=profiles / table, name=title)
         for title, table in (("the JPred4 domains", "folds.tsv"), ("folds-small", "folds-small.tsv"))
     )
-    score = turnkit.compare([name], small, work, context=context).results["recipes"][name]["turn"]["mcc"]
+    # One thread a fold, as in the benchmark, since rounding depends on the number of threads.
+    results = turnkit.compare([name], small, work, jobs=context.threads, context=context).results
+    score = results["recipes"][name]["turn"]["mcc"]
     model = turnkit.train(name, whole, context=context)
     model.card.accuracy = turnkit.Accuracy(turn_mcc=score, on=f"{len(small)} JPred4 domains, cross-validated")
     model.card.credit = f"{PDB_CREDIT} {PROFILE_CREDIT}"
