@@ -84,6 +84,7 @@ def tune(recipe: RecipeLike, data: DatasetLike, space: Space | None = None, *, c
     )
     if not recipe.tune.space:
         raise RecipeError(f"{recipe.name} has nothing to tune. Give --vary PATH=A,B,C or a [tune.space] in the recipe.")
+    refuse_teacher(recipe)
     dataset = load_dataset(data)
     check_inputs(recipe, dataset.chains, context)
     with TrackStore(context, training=True) as store:
