@@ -19,7 +19,7 @@ from turnkit.evaluation.comparison import Comparison, summarise
 from turnkit.evaluation.fold_runner import FoldRunner
 from turnkit.evaluation.outcome import Outcome
 from turnkit.evaluation.outsiders import BASELINE, baseline, read_predictions
-from turnkit.evaluation.tuning import candidates, check_inputs, refuse_teacher
+from turnkit.evaluation.tuning import check_inputs, refuse_teacher
 from turnkit.files import PathLike, stem, suffix
 from turnkit.pipeline.cluster import connect
 from turnkit.recipes.loading import RecipeLike, load_recipe
@@ -88,8 +88,7 @@ def compare(
     recipes, files = _contestants(contestants, settings, vary)
     held_out = None if test is None else load_dataset(test)
     for recipe in recipes.values():
-        for _, candidate in candidates(recipe, context.seed):
-            refuse_teacher(candidate)
+        refuse_teacher(recipe, context.seed)
         check_inputs(recipe, dataset.chains, context, held_out.chains if held_out else ())
     if output is not None and Path(output).exists() and not Path(output).is_dir():
         raise InputError(f"{output} is a file, and a comparison needs a folder.")

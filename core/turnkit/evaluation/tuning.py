@@ -33,14 +33,6 @@ class Tuned:
     """Each setting with its cross-validated turn MCC, best first. The best is optimistic, having been chosen."""
 
 
-def refuse_teacher(recipe: Recipe) -> None:
-    if recipe.training.teacher:
-        raise RecipeError(
-            f"{recipe.name} learns from the model {recipe.training.teacher}, which may have seen the test chains' "
-            "labels, so it cannot be cross-validated. Drop the teacher with --set training.teacher=false."
-        )
-
-
 def candidates(recipe: Recipe, seed: int) -> list[tuple[dict[str, Any], Recipe]]:
     """The checked variants that the recipe's `[tune]` asks for. Without a space, that is the recipe itself."""
     settings = grid(recipe.tune.space)
@@ -49,6 +41,15 @@ def candidates(recipe: Recipe, seed: int) -> list[tuple[dict[str, Any], Recipe]]
             settings[i] for i in sorted(np.random.default_rng(seed).permutation(len(settings))[: recipe.tune.trials])
         ]
     return [(own, load_recipe(recipe, {**own, "tune": False})) for own in settings]
+
+
+def refuse_teacher(recipe: Recipe, seed: int) -> None:
+    for _, candidate in candidates(recipe, seed):
+        if teacher := candidate.training.teacher:
+            raise RecipeError(
+                f"{candidate.name} learns from the model {teacher}, which may have seen the test chains' "
+                "labels, so it cannot be cross-validated. Drop the teacher with --set training.teacher=false."
+            )
 
 
 def check_inputs(recipe: Recipe, chains: Sequence[Chain], context: Context, tested: Sequence[Chain] = ()) -> None:
@@ -64,9 +65,8 @@ def check_inputs(recipe: Recipe, chains: Sequence[Chain], context: Context, test
 
 
 def _search(recipe: Recipe, dataset: Dataset, context: Context, store: TrackStore) -> Tuned:
+    refuse_teacher(recipe, context.seed)
     options = candidates(recipe, context.seed)
-    for _, candidate in options:
-        refuse_teacher(candidate)
     protocol = cross_validation(dataset, context, recipe.tune.folds)
     scorer, scores = Scorer(protocol.tested, context.seed), []
     for _, candidate in progress(options, "Tuning"):
@@ -84,7 +84,7 @@ def tune(recipe: RecipeLike, data: DatasetLike, space: Space | None = None, *, c
     )
     if not recipe.tune.space:
         raise RecipeError(f"{recipe.name} has nothing to tune. Give --vary PATH=A,B,C or a [tune.space] in the recipe.")
-    refuse_teacher(recipe)
+    refuse_teacher(recipe, context.seed)
     dataset = load_dataset(data)
     check_inputs(recipe, dataset.chains, context)
     with TrackStore(context, training=True) as store:
